@@ -17,6 +17,7 @@ from playwright.async_api import Playwright, async_playwright
 from gates.capture.asset_fetcher import RESOLVER_RULES, AssetFetcher
 from gates.capture.executable import find_browser
 from gates.capture.font_check import font_digest
+from gates.capture.scheduling import scheduled_as_batch
 from gates.capture.tab import UNREACHABLE_PROXY_HOST, WIPE_SECONDS, Profile, Tab
 from gates.model.errors import CannotJudge
 
@@ -44,6 +45,12 @@ BLINK_SETTINGS = (
     # A desktop has a mouse, or `@media (hover: hover)` would never hold. These too replace Playwright's own.
     *("primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"),
 )
+V8_FLAGS = (
+    # A page is gone before the middle compiler repays its work, and the next page runs the same libraries again.
+    *("--no-maglev", "--no-flush-bytecode"),
+    # The cores are busy anyway, and a tab would hoard the last hundred pages as garbage.
+    *("--single-threaded-gc", "--heap-growing-percent=50"),
+)
 SWITCHES = (
     f"--disable-features={','.join(DISABLED_FEATURES)}",
     "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
@@ -59,11 +66,13 @@ SWITCHES = (
     "--disable-threaded-animation",
     "--disable-smooth-scrolling",
     "--disable-quic",
+    f"--js-flags={' '.join(V8_FLAGS)}",
 )
 # A renderer grows with every page that it has shown.
 VISITS_PER_TAB = 100
-# Each side needs a tab for phones and one for desktops, and a sealed one of each.
-SPARE_TABS = 6
+# For each tab at work, two are kept: probes need a sealed one for phones and one for desktops.
+OPEN_PER_TAB = 3
+PROFILES_PER_PAGE = 8  # two sides, on phones and desktops, sealed and not
 ANSWER_SECONDS = 10
 SHARED_MEMORY = Path("/dev/shm")
 ENOUGH_SHARED_BYTES = 2_000_000_000
@@ -81,8 +90,10 @@ class Browser:
         self._chromium: PlaywrightBrowser | None = None
         self._has_lost_driver = False
         self._launching = asyncio.Lock()
-        self._slots = asyncio.Semaphore(tabs)
-        self._most_idle = tabs + SPARE_TABS
+        self._tabs, self._slots = tabs, asyncio.Semaphore(tabs)
+        self._shares: dict[tuple[Profile, int], asyncio.Semaphore] = {}
+        self._most_open = max(tabs * OPEN_PER_TAB, PROFILES_PER_PAGE)
+        self._busy: set[Tab] = set()
         self._idle: list[Tab] = []
         self._fonts: asyncio.Task[str] | None = None
         self.version = ""
@@ -139,9 +150,14 @@ class Browser:
         return True
 
     @asynccontextmanager
-    async def tab(self, profile: Profile) -> AsyncIterator[Tab]:
-        """A tab with no trace of any earlier page. One that met trouble is never used again."""
-        async with self._slots:
+    async def tab(self, profile: Profile, rivals: int = 1) -> AsyncIterator[Tab]:
+        """A tab with no trace of any earlier page. One that met trouble is never used again.
+
+        Where so many profiles are `rivals` for the tabs, each waits for its own share. It would otherwise open more,
+        with empty caches and a renderer's memory each, while those of the others stand idle.
+        """
+        share = self._shares.setdefault((profile, rivals), asyncio.Semaphore(max(self._tabs // rivals, 1)))
+        async with share, self._slots:
             chromium = await self.launch()
             tab = next((tab for tab in reversed(self._idle) if tab.profile == profile), None)
             if tab:
@@ -149,19 +165,21 @@ class Browser:
             else:
                 tab = await self._open_tab(profile)
             is_clean = False
+            self._busy.add(tab)
             try:
+                if len(self._busy) + len(self._idle) > self._most_open:
+                    await self._idle.pop(0).close()
                 yield tab
                 is_clean = tab.visits < VISITS_PER_TAB and await tab.wipe()
             except Exception:
                 await self.answers(chromium)
                 raise
             finally:
+                self._busy.remove(tab)
                 if is_clean:
                     self._idle.append(tab)
                 else:
                     await tab.close()
-                if len(self._idle) > self._most_idle:
-                    await self._idle.pop(0).close()
 
     async def _open_tab(self, profile: Profile) -> Tab:
         chromium = await self.launch()
@@ -210,12 +228,12 @@ async def open_browser(
     setting: str | None = None, tabs: int = 4, requests_per_server: int | None = None
 ) -> AsyncIterator[Browser]:
     asyncio.get_running_loop().set_exception_handler(_unless_driver_is_gone)
-    async with async_playwright() as playwright:
-        browser = Browser(
-            playwright, find_browser(setting, playwright.chromium.executable_path), tabs, requests_per_server
-        )
-        try:
-            await browser.launch()
-            yield browser
-        finally:
-            await browser.close()
+    with scheduled_as_batch():
+        async with async_playwright() as playwright:
+            executable = find_browser(setting, playwright.chromium.executable_path)
+            browser = Browser(playwright, executable, tabs, requests_per_server)
+            try:
+                await browser.launch()
+                yield browser
+            finally:
+                await browser.close()

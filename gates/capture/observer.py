@@ -15,6 +15,7 @@ from gates.capture.prober import Prober
 from gates.capture.scenarios import play, run_reset
 from gates.capture.secrets import Secrets
 from gates.capture.sign_in import Sessions
+from gates.capture.snapshots import Pictured
 from gates.capture.stored_state import note_kept_at_load
 from gates.capture.trail import Trail
 from gates.capture.visit import Crashed, Visit
@@ -33,23 +34,29 @@ class Observer:
         self._visitor = Visitor(contract, side, browser.assets, secrets)
         self._archives: dict[tuple[str, Conditions], Archive] = {}
         self._loaded: set[Viewport] = set()
+        self.live_sides = 1  # how many sides need tabs at the same time
 
     @asynccontextmanager
-    async def _visit(self, viewport: Viewport, replays: Archive | None = None) -> AsyncIterator[Visit]:
+    async def _visit(
+        self, viewport: Viewport, replays: Archive | None = None, devices: int = 1
+    ) -> AsyncIterator[Visit]:
         await self._sessions.enter(self._visitor)
-        async with self._browser.tab(self._visitor.profile(viewport, sealed=replays is not None)) as tab:
+        profile = self._visitor.profile(viewport, sealed=replays is not None)
+        async with self._browser.tab(profile, rivals=self.live_sides * devices) as tab:
             visit = Visit(tab, self._visitor, viewport, replays)
             async with visit.guarded():
                 yield visit
 
-    async def load(self, viewport: Viewport, conditions: Conditions, detailed: bool) -> Load:
+    async def load(
+        self, viewport: Viewport, conditions: Conditions, detailed: bool, pictured: Pictured = "all"
+    ) -> Load:
         may_renew = bool(self._visitor.site.sign_in)
         for _ in range(MOST_LOADS):
             try:
-                load, session, is_rebuilding = await self._load(viewport, conditions, detailed)
+                load, session, is_rebuilding = await self._load(viewport, conditions, detailed, pictured)
             except Crashed:
                 # Another page may have taken the browser down, and a load can safely be repeated.
-                load, session, is_rebuilding = await self._load(viewport, conditions, detailed)
+                load, session, is_rebuilding = await self._load(viewport, conditions, detailed, pictured)
             if may_renew and was_sent_to_sign_in(load):
                 may_renew = False
                 await self._sessions.enter(self._visitor, expired=session)
@@ -60,15 +67,17 @@ class Observer:
         return load
 
     async def _load(
-        self, viewport: Viewport, conditions: Conditions, detailed: bool
+        self, viewport: Viewport, conditions: Conditions, detailed: bool, pictured: Pictured
     ) -> tuple[Load, StorageState, bool]:
-        async with self._visit(viewport) as visit:
+        # Phones and desktops are loaded at once.
+        devices = len({each.is_phone for each in self._contract.viewports})
+        async with self._visit(viewport, devices=devices) as visit:
             session = self._visitor.session
             # A later load confirms a difference, or follows a rebuild, so it asks the server for everything.
             is_first = viewport not in self._loaded
             self._loaded.add(viewport)
             await visit.open(conditions, reuses_assets=is_first)
-            snapshot = await visit.camera.take(detailed)
+            snapshot = await visit.camera.take(detailed, pictured)
             if self._contract.explore or self._contract.scenarios:
                 await visit.gateway.archive.add_traffic(visit.traffic)
                 self._archives[viewport.name, conditions] = visit.gateway.archive
@@ -82,7 +91,7 @@ class Observer:
 
     async def _archive(self, viewport: Viewport, conditions: Conditions) -> Archive:
         if (viewport.name, conditions) not in self._archives:
-            await self.load(viewport, conditions, detailed=False)
+            await self.load(viewport, conditions, detailed=False, pictured="none")
         return self._archives[viewport.name, conditions]
 
     async def play(self, scenario: Scenario, viewport: Viewport, conditions: Conditions) -> Act:
@@ -97,7 +106,7 @@ class Observer:
     @asynccontextmanager
     async def _prober(self, viewport: Viewport, conditions: Conditions) -> AsyncIterator[Prober]:
         archive = await self._archive(viewport, conditions)
-        async with self._browser.tab(self._visitor.profile(viewport, sealed=True)) as tab:
+        async with self._browser.tab(self._visitor.profile(viewport, sealed=True), rivals=self.live_sides) as tab:
             yield Prober(tab, self._visitor, viewport, archive, conditions)
 
     async def explore(

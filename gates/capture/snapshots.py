@@ -10,7 +10,7 @@ from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
-from playwright.async_api import Request
+from playwright.async_api import Cookie, Request
 
 from gates.capture.gateway import Gateway
 from gates.capture.pictures import Scroller, page_pictures, scroller_pictures, window_picture
@@ -37,13 +37,14 @@ class Camera:
     def __init__(self, tab: Tab, visitor: Visitor, traffic: Traffic, gateway: Gateway) -> None:
         self._tab, self._visitor, self._traffic, self._gateway = tab, visitor, traffic, gateway
         self._properties = [*styles.PROPERTIES, *styles.properties_named_in(visitor.contract)]
+        self.cookies: list[Cookie] = []  # at the last snapshot
 
     async def take(self, detailed: bool, pictured: Pictured = "all") -> Snapshot:
         tab = self._tab
-        cookies, parents, _ = await asyncio.gather(
+        self.cookies, parents, _ = await asyncio.gather(
             tab.page.context.cookies(), tab.parents(), self._in_frames("page", "hide", True)
         )
-        self._visitor.secrets.add_sessions(cookies)
+        self._visitor.secrets.add_sessions(self.cookies)
         page = await self._read(tab.top, detailed, None)
         scrollers = _scrollers(page, tab.top, 0)
         offsets = {tab.top: 0}

@@ -6,6 +6,8 @@ import time
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from playwright.async_api import Cookie
+
 from gates.capture.journal import Journal
 from gates.capture.secrets import HIDDEN
 from gates.capture.tab import FrameGone
@@ -18,9 +20,13 @@ Stored = dict[tuple[EffectKind, str, str], dict[str, str]]  # kind, name and sco
 
 
 async def read_stored(visit: Visit) -> Stored:
-    stored: Stored = {}
     cookies = await visit.tab.page.context.cookies()
     visit.visitor.secrets.add_sessions(cookies)
+    return await _stored_with(visit, cookies)
+
+
+async def _stored_with(visit: Visit, cookies: list[Cookie]) -> Stored:
+    stored: Stored = {}
     host = urlsplit(visit.visitor.origin).hostname or ""
     for cookie in cookies:
         domain = cookie["domain"]
@@ -40,7 +46,7 @@ async def read_stored(visit: Visit) -> Stored:
 
 async def note_kept_at_load(visit: Visit) -> None:
     """By name alone: the values are mostly a visitor's id or the time, and a default path follows the page's URL."""
-    journal, stored = visit.journal, list(await read_stored(visit))
+    journal, stored = visit.journal, list(await _stored_with(visit, visit.camera.cookies))
     if visit.visitor.side == "legacy":
         # A migration owes what the page's scripts wrote, and may set it from its server. It owes no container's cookie.
         given = {item["name"] for origin in visit.visitor.session.get("origins", []) for item in origin["localStorage"]}

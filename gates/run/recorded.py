@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from gates.capture.exploration import Budget
+from gates.capture.snapshots import Pictured
 from gates.capture.trail import Trail
 from gates.dom.styles import QUICK, UNSEEN, properties_named_in
 from gates.model.capture import Act, Conditions, Exploration, Load
@@ -73,7 +74,9 @@ class RecordedSide:
     def __init__(self, recording: RecordingFile) -> None:
         self._recording = recording
 
-    async def load(self, viewport: Viewport, conditions: Conditions, detailed: bool) -> Load:
+    async def load(
+        self, viewport: Viewport, conditions: Conditions, detailed: bool, pictured: Pictured = "all"
+    ) -> Load:
         return self._recording.read(part_name("load" if detailed else "quick load", viewport.name, conditions), Load)
 
     async def play(self, scenario: Scenario, viewport: Viewport, conditions: Conditions) -> Act:

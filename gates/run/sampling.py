@@ -76,7 +76,10 @@ class LoadSampler:
         judged = await self._with_noise(judged, noise)
         while len(later) < await self._samples_needed(judged, earlier):
             is_detailed = bool(noise.samples) or any(d.gate == "visual" for d in judged.outcome.failing)
-            sample = await self._sides.legacy.load(self._viewport, next(self._conditions), is_detailed)
+            # Pixels are only known as noise from a detailed sample.
+            sample = await self._sides.legacy.load(
+                self._viewport, next(self._conditions), is_detailed, "all" if is_detailed else "none"
+            )
             later.append(await self._variation(judged, judged.legacy, sample))
             noise |= later[-1]
             judged = await self._with_noise(judged, noise)

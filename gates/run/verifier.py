@@ -81,6 +81,8 @@ class Verifier:
             recording = None if fresh else await self.play_recording(sides, contract)
         except CannotJudge as error:
             return Judgement(blank_evidence(contract, str(error)))
+        if isinstance(sides.legacy, Observer):
+            sides.legacy.live_sides = sides.migrated.live_sides = len(SIDES)
         judgement = await PageRun(contract, sides, self._other_pages).verify()
         judgement.evidence = replace(judgement.evidence, browser=self.browser.name, recording=recording)
         return judgement
