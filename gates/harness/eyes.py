@@ -11,7 +11,6 @@ from msgspec import Struct
 
 from gates.checks.guards import check_oracle
 from gates.dom.patterns import url_matches
-from gates.harness.warm_browser import BlockingBrowser
 from gates.model.capture import Conditions, Load
 from gates.model.contract import Contract, Scenario
 from gates.model.errors import CannotJudge
@@ -20,6 +19,8 @@ from gates.model.project import Project
 from gates.presets import PRESET
 from gates.run import batch
 from gates.run.capacity import shares_of
+from gates.run.resident import Resident
+from gates.run.sides import Oracle
 from gates.run.verifier import Verifier
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class Legacy(Struct, frozen=True):
 
 
 class Eyes:
-    _browser: BlockingBrowser | None = None
+    _browser: Resident | None = None
 
     def close(self) -> None:
         """Also before another's command runs, which may end every browser and Node process. A later call reopens."""
@@ -43,8 +44,10 @@ class Eyes:
             browser.close()
 
     def _with_browser(self, project: Project, work: Callable[[Verifier], Awaitable[T]]) -> T:
-        self._browser = self._browser or BlockingBrowser()
-        return self._browser.use(project, work)
+        self._browser = self._browser or Resident(project)
+        self._browser.forget()
+        # A new verifier knows no session or contract of an earlier call.
+        return self._browser.start(lambda earlier: work(Verifier(earlier.browser, project))).result()
 
     def verify(self, project: Project, contracts: Sequence[Contract], *, fresh: bool = True) -> list[Evidence]:
         if len(shares_of(project, len(contracts))) > 1:
@@ -55,7 +58,7 @@ class Eyes:
 
     def legacy(self, project: Project, contract: Contract) -> Legacy:
         async def look(verifier: Verifier) -> Legacy:
-            load = await verifier.sides(contract).legacy.load(contract.viewports[0], Conditions.now(), detailed=False)
+            load = await _look_at(verifier.sides(contract).legacy, contract)
             check_oracle(contract, load)
             texts = []
             for url in load.document.scripts:
@@ -90,7 +93,7 @@ class Eyes:
             digests = {}
             for contract in contracts:
                 try:
-                    document = (await _migrated(verifier, contract)).document
+                    document = (await _look_at(verifier.sides(contract).migrated, contract)).document
                 except CannotJudge:
                     continue
                 digests[contract.page] = f"{document.digest} {document.assets_digest}"
@@ -100,7 +103,7 @@ class Eyes:
 
     def is_live(self, project: Project, contract: Contract) -> bool:
         """Whether the migrated side is a development server, which reads the files anew."""
-        load = self._with_browser(project, lambda verifier: _migrated(verifier, contract))
+        load = self._with_browser(project, lambda verifier: _look_at(verifier.sides(contract).migrated, contract))
         return any(url_matches(url, PRESET.live_clients) for url in load.document.scripts)
 
 
@@ -114,5 +117,5 @@ def libraries_in(texts: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(f"{match[1].lower()}@{match[2]}" for match in found))
 
 
-async def _migrated(verifier: Verifier, contract: Contract) -> Load:
-    return await verifier.sides(contract).migrated.load(contract.viewports[0], Conditions.now(), detailed=False)
+async def _look_at(side: Oracle, contract: Contract) -> Load:
+    return await side.load(contract.viewports[0], Conditions.now(), detailed=False, pictured="none")

@@ -14,7 +14,7 @@ from mcp.types import ToolAnnotations
 
 from gates import contract as contracts
 from gates.harness import directives
-from gates.harness.warm_browser import WarmBrowser
+from gates.harness.mcp.warm_browser import WarmBrowser
 from gates.model.errors import GatesError, UsageError
 from gates.model.evidence import Evidence
 from gates.model.history import status_of

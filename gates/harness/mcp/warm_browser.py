@@ -5,11 +5,10 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from gates.capture.browser import Browser, open_browser
 from gates.model.project import Project
-from gates.run.background import Background
 from gates.run.capacity import tabs_for
 from gates.run.verifier import Verifier
 
@@ -24,9 +23,9 @@ class WarmBrowser:
 
     async def use(self, project: Project, work: Callable[[Verifier], Awaitable[T]]) -> T:
         # The SDK cancels a call again at every await, which would cut short the wiping of its tabs.
-        return await asyncio.shield(self.use_until_cancelled(project, work))
+        return await asyncio.shield(self._use(project, work))
 
-    async def use_until_cancelled(self, project: Project, work: Callable[[Verifier], Awaitable[T]]) -> T:
+    async def _use(self, project: Project, work: Callable[[Verifier], Awaitable[T]]) -> T:
         async with self._turn:
             settings = project.browser, tabs_for(project), project.requests_per_server
             if not self._browser or settings != self._settings:
@@ -40,30 +39,3 @@ class WarmBrowser:
     async def close(self) -> None:
         self._browser = None
         await self._stack.aclose()
-
-
-class BlockingBrowser:
-    """The same for a synchronous caller, who may be interrupted while it waits."""
-
-    def __init__(self) -> None:
-        self._warm = WarmBrowser()
-        self._under_way: asyncio.Task[Any] | None = None
-        self._background = Background(self._stay_open(), on_end=lambda: None)
-
-    def use(self, project: Project, work: Callable[[Verifier], Awaitable[T]]) -> T:
-        async def run() -> T:
-            self._under_way = asyncio.current_task()
-            return await self._warm.use_until_cancelled(project, work)
-
-        return asyncio.run_coroutine_threadsafe(run(), self._background.loop).result()
-
-    async def _stay_open(self) -> None:
-        try:
-            await asyncio.Future()
-        finally:
-            if self._under_way and self._under_way.cancel():
-                await asyncio.wait([self._under_way])
-            await self._warm.close()
-
-    def close(self) -> None:
-        self._background.stop()
