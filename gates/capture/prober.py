@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+
+from msgspec.structs import replace
 
 from gates.capture.acting import Actor
 from gates.capture.archive import Archive
+from gates.capture.snapshots import Pictured
 from gates.capture.steps import Hands, StepFailed
 from gates.capture.tab import Tab
 from gates.capture.visit import Visit
 from gates.capture.visitor import Visitor
-from gates.model.capture import Act, Conditions, Snapshot, State
+from gates.model.capture import Act, Conditions, Node, Snapshot, State
 from gates.model.contract import Step, Viewport
 
 # Effects after which the page is no longer as it was loaded, even if it looks so.
@@ -28,12 +31,22 @@ class Prober:
         self.visit = Visit(tab, visitor, viewport, archive)
         self._actor = Actor(self.visit)
         self._probes: dict[tuple[Step, ...], Act] = {}
+        self._nodes: dict[Hashable, Node] = {}
         self._done: tuple[Step, ...] | None = None  # the steps that led to the page's state; None if it is spoilt
 
     async def start(self) -> Snapshot:
         async with self.visit.guarded():
             await self._load()
-            return await self.visit.camera.take_and_resume(detailed=False, pictured="none")
+            return await self._snapshot(detailed=False, pictured="none")
+
+    async def _snapshot(self, detailed: bool, pictured: Pictured) -> Snapshot:
+        """States are kept until all are judged, so the many nodes that they have in common are kept once."""
+        snapshot = await self.visit.camera.take_and_resume(detailed, pictured)
+        for index, node in enumerate(snapshot.nodes):
+            value = node.value if isinstance(node.value, str) else tuple(node.value.items())
+            known = self._nodes.setdefault((node.tag, value), node)
+            snapshot.nodes[index] = known if known == node else replace(node, tag=known.tag, value=known.value)
+        return snapshot
 
     async def _load(self) -> None:
         await self.visit.open(self._conditions)
@@ -89,7 +102,7 @@ class Prober:
             has_changed = bool(await self._call("hasChanged"))
             states = []
             if (has_changed or looks) and not failure:
-                states = [State("", await self.visit.camera.take_and_resume(detailed, pictured="window"))]
+                states = [State("", await self._snapshot(detailed, pictured="window"))]
             effects = await self.visit.effects()
         is_spoilt = has_changed or any(effect.kind in LASTING_EFFECTS for effect in effects)
         self._done = None if failure and is_spoilt else steps if is_spoilt or states else before

@@ -32,6 +32,7 @@ def judge_exploration(
                 outcome.failing if earlier and (theirs[probe.steps].failure or earlier[0].gate == "functional") else ()
             ):
                 difference.follow(earlier[0].root())
+            outcome.lighten()
     if legacy.looks:
         failing = {o.control.tree.paths[o.control]: o.failing[0] for o in outcomes.values() if o.control and o.failing}
         outcomes[()] = _judge_looks(legacy, migrated, load)

@@ -17,7 +17,7 @@ from gates.evidence.allowances import Allowances
 from gates.evidence.folding import fold
 from gates.evidence.noise import Noise
 from gates.model.capture import Effect, Snapshot
-from gates.model.contract import Allowance, Contract, Step
+from gates.model.contract import Allowance, Contract, Step, Unwrap
 
 NEEDS_DETAIL = "looks-different"
 
@@ -63,6 +63,17 @@ class Outcome:
     effects: tuple[list[Effect], list[Effect]] = ([], [])
     failures: tuple[str | None, str | None] = (None, None)
     notes: list[str] = field(default_factory=list)
+    # These three outlast `lighten`.
+    elements: int = 0  # none if no state was compared
+    unmatched: list[Allowance] = field(default_factory=list)
+    unwrapped: list[tuple[Unwrap, str]] = field(default_factory=list)
+
+    def lighten(self) -> None:
+        """Lets go of the pixels and trees that no finding will need. Those of all probes would fill the memory."""
+        if all(difference.cause or difference.excuse for difference in self.differences):
+            self.visual = None
+        if not self.differences:
+            self.allowances = None
 
     @property
     def alignment(self) -> Alignment | None:
@@ -85,6 +96,8 @@ class Outcome:
 def compare_state(outcome: Outcome, legacy: Snapshot, migrated: Snapshot, terms: Terms) -> None:
     allowances = outcome.allowances = Allowances(terms.allowances, legacy, migrated)
     alignment = allowances.alignment
+    outcome.elements = len(alignment.legacy.elements)
+    outcome.unmatched, outcome.unwrapped = allowances.unmatched, allowances.unwrapped
 
     def excuse(differences: list[Difference], visual: Visual | None) -> None:
         for difference in differences:

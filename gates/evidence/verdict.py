@@ -123,7 +123,7 @@ def _with_crops(finding: Finding, cause: Cause, judgement: Judgement) -> Finding
 
 def _allowed(allowances: list[Allowance], outcomes: list[Outcome], used: Used) -> list[Allowed]:
     for outcome in outcomes:
-        for unwrap, what in outcome.allowances.unwrapped if outcome.allowances else ():
+        for unwrap, what in outcome.unwrapped:
             used[id(unwrap)].append(what)
         for difference in outcome.differences:
             if isinstance(difference.excuse, Allowance) and len(used[id(difference.excuse)]) < MOST_LISTED:
@@ -142,7 +142,7 @@ def _allowed(allowances: list[Allowance], outcomes: list[Outcome], used: Used) -
 def _unused(allowances: list[Allowance], outcomes: list[Outcome], used: Used) -> list[str]:
     notes = []
     for allowance in allowances:
-        states = [o.allowances for o in outcomes if o.allowances and allowance.viewport in (None, o.viewport)]
+        states = [o for o in outcomes if o.elements and allowance.viewport in (None, o.viewport)]
         name = f"The {allowance.kind} {selector_in(allowance) or getattr(allowance, 'finding', '')}".strip()
         if states and all(allowance in state.unmatched for state in states):
             notes.append(f"{name} matches nothing on the legacy page. Correct its selector, or remove it.")
@@ -186,7 +186,7 @@ def _seen(outcome: Outcome, terms: Terms, judgement: Judgement) -> Seen:
         viewport=outcome.viewport,
         differs=bool(failing),
         steps=tuple(map(step_as_toml, outcome.steps)),
-        elements=len(alignment.legacy.elements) if alignment else 0,
+        elements=outcome.elements,
         legacy=shown[0],
         migrated=shown[1],
         outline=judgement.keep(outline_of(alignment, changed, terms.urls).encode(), ".diff")
