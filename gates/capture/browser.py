@@ -1,13 +1,11 @@
-"""One Chromium, and a pool of tabs that are wiped and used again: a new one costs more than a whole load."""
+"""One Chromium, which is started again when it has died."""
 
 from __future__ import annotations
 
 import asyncio
 import os
-import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from playwright.async_api import Browser as PlaywrightBrowser
@@ -18,69 +16,12 @@ from gates.capture.asset_fetcher import RESOLVER_RULES, AssetFetcher
 from gates.capture.executable import find_browser
 from gates.capture.font_check import font_digest
 from gates.capture.scheduling import scheduled_as_batch
-from gates.capture.tab import UNREACHABLE_PROXY_HOST, WIPE_SECONDS, Profile, Tab
+from gates.capture.switches import SWITCHES, has_shared_memory
+from gates.capture.tab import UNREACHABLE_PROXY_HOST, Profile, Tab
+from gates.capture.tab_pool import TabPool
 from gates.model.errors import CannotJudge
 
-DISABLED_FEATURES = (
-    # A repeated switch replaces Playwright's own list, so what matters of that list is here too.
-    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "PaintHolding", "ThirdPartyStoragePartitioning"),
-    *("AvoidCorsURLLoaderRestartOnRedirect", "MediaRouter", "OptimizationHints", "NetworkTimeServiceQuerying"),
-    *("Translate", "AimEnabled", "PreconnectToSearch", "AutofillServerCommunication"),
-    # Each of these would build a new frame or process for every navigation.
-    *("RenderDocument", "ProactivelySwapBrowsingInstance", "BackForwardCache", "SpareRendererForSitePerProcess"),
-    *("IsolateSandboxedIframes", "OriginKeyedProcessesByDefault", "CrossOriginOpenerPolicy"),
-    # A script compiled on another thread would start at a time that nothing reports.
-    "ScriptStreaming",
-    # A page that the gateway answers has no address, and would count as public.
-    "LocalNetworkAccessChecks",
-)
-BLINK_SETTINGS = (
-    # GIFs and SMIL stay at their first frame, and no image waits to be scrolled to.
-    "imageAnimationPolicy=2",
-    "lazyLoadEnabled=false",
-    # Any part of the page can be pictured as it is. The protocol's captureBeyondViewport would lay the page out at
-    # one pixel first, which fires media queries and moves scrollers.
-    "mainFrameClipsContent=false",
-    "dnsPrefetchingEnabled=false",
-    # A desktop has a mouse, or `@media (hover: hover)` would never hold. These too replace Playwright's own.
-    *("primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"),
-)
-V8_FLAGS = (
-    # A page is gone before the middle compiler repays its work, and the next page runs the same libraries again.
-    *("--no-maglev", "--no-flush-bytecode"),
-    # The cores are busy anyway, and a tab would hoard the last hundred pages as garbage.
-    *("--single-threaded-gc", "--heap-growing-percent=50"),
-)
-SWITCHES = (
-    f"--disable-features={','.join(DISABLED_FEATURES)}",
-    "--enable-features=NetworkServiceInProcess2,CDPScreenshotNewSurface",
-    "--in-process-gpu",
-    "--disable-gpu",
-    # Frames of any origin stay in the page's process, where one session reaches them all.
-    "--disable-site-isolation-trials",
-    f"--blink-settings={','.join(BLINK_SETTINGS)}",
-    # The same page gives the same pixels, however it was layered and in whatever order it was painted.
-    "--disable-lcd-text",
-    "--disable-partial-raster",
-    "--disable-checker-imaging",
-    "--disable-threaded-animation",
-    "--disable-smooth-scrolling",
-    "--disable-quic",
-    f"--js-flags={' '.join(V8_FLAGS)}",
-)
-# A renderer grows with every page that it has shown.
-VISITS_PER_TAB = 100
-# For each tab at work, two are kept: probes need a sealed one for phones and one for desktops.
-OPEN_PER_TAB = 3
-PROFILES_PER_PAGE = 8  # two sides, on phones and desktops, sealed and not
 ANSWER_SECONDS = 10
-SHARED_MEMORY = Path("/dev/shm")
-ENOUGH_SHARED_BYTES = 2_000_000_000
-
-
-def _has_shared_memory() -> bool:
-    """Playwright has Chromium share its pictures through the disk, because a container has only 64 MB here."""
-    return SHARED_MEMORY.is_dir() and shutil.disk_usage(SHARED_MEMORY).free > ENOUGH_SHARED_BYTES
 
 
 class Browser:
@@ -90,11 +31,7 @@ class Browser:
         self._chromium: PlaywrightBrowser | None = None
         self._has_lost_driver = False
         self._launching = asyncio.Lock()
-        self._tabs, self._slots = tabs, asyncio.Semaphore(tabs)
-        self._shares: dict[tuple[Profile, int], asyncio.Semaphore] = {}
-        self._most_open = max(tabs * OPEN_PER_TAB, PROFILES_PER_PAGE)
-        self._busy: set[Tab] = set()
-        self._idle: list[Tab] = []
+        self._pool = TabPool(tabs)
         self._fonts: asyncio.Task[str] | None = None
         self.version = ""
 
@@ -114,7 +51,7 @@ class Browser:
         async with self._launching:
             if not (self._chromium and self.is_running(self._chromium)):
                 self._chromium = None
-                self._idle.clear()
+                self._pool.abandon()
                 if self._has_lost_driver:
                     await self._playwright.stop()
                     self._playwright, self._has_lost_driver = await async_playwright().start(), False
@@ -126,7 +63,7 @@ class Browser:
                         executable_path=self.executable,
                         args=[*SWITCHES, f"--host-resolver-rules={rules}"],
                         handle_sigint=False,
-                        ignore_default_args=["--disable-dev-shm-usage"] if _has_shared_memory() else [],
+                        ignore_default_args=["--disable-dev-shm-usage"] if has_shared_memory() else [],
                     )
                 except PlaywrightError as error:
                     cause = error.message.splitlines()[0]
@@ -151,35 +88,15 @@ class Browser:
 
     @asynccontextmanager
     async def tab(self, profile: Profile, rivals: int = 1) -> AsyncIterator[Tab]:
-        """A tab with no trace of any earlier page. One that met trouble is never used again.
-
-        Where so many profiles are `rivals` for the tabs, each waits for its own share. It would otherwise open more,
-        with empty caches and a renderer's memory each, while those of the others stand idle.
-        """
-        share = self._shares.setdefault((profile, rivals), asyncio.Semaphore(max(self._tabs // rivals, 1)))
-        async with share, self._slots:
+        """A tab with no trace of any earlier page. `rivals` is how many profiles are at work in equal measure."""
+        async with self._pool.turn(profile, rivals):
             chromium = await self.launch()
-            tab = next((tab for tab in reversed(self._idle) if tab.profile == profile), None)
-            if tab:
-                self._idle.remove(tab)
-            else:
-                tab = await self._open_tab(profile)
-            is_clean = False
-            self._busy.add(tab)
-            try:
-                if len(self._busy) + len(self._idle) > self._most_open:
-                    await self._idle.pop(0).close()
-                yield tab
-                is_clean = tab.visits < VISITS_PER_TAB and await tab.wipe()
-            except Exception:
-                await self.answers(chromium)
-                raise
-            finally:
-                self._busy.remove(tab)
-                if is_clean:
-                    self._idle.append(tab)
-                else:
-                    await tab.close()
+            async with self._pool.lending(self._pool.take(profile) or await self._open_tab(profile)) as tab:
+                try:
+                    yield tab
+                except Exception:
+                    await self.answers(chromium)
+                    raise
 
     async def _open_tab(self, profile: Profile) -> Tab:
         chromium = await self.launch()
@@ -197,17 +114,8 @@ class Browser:
 
     async def forget(self) -> None:
         """Drops every cache, so that a browser that stays open sees edits."""
-        idle, self._idle = self._idle, []
         self.assets.forget()
-        await asyncio.gather(*map(self._empty, idle))
-
-    async def _empty(self, tab: Tab) -> None:
-        try:
-            async with asyncio.timeout(WIPE_SECONDS):
-                await tab.assets.forget()
-            self._idle.append(tab)
-        except (PlaywrightError, TimeoutError):
-            await tab.close()
+        await self._pool.empty_caches()
 
     async def close(self) -> None:
         if self._chromium:

@@ -31,6 +31,8 @@ DESKTOP_AGENT = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like
 ONE_PIXEL = {"x": 0, "y": 0, "width": 1, "height": 1, "scale": 1}
 STORAGE_TYPES = "local_storage,indexeddb,cache_storage,service_workers,file_systems"
 WIPE_SECONDS = 5
+# Collecting garbage costs about as much as a load.
+VISITS_WORTH_SHRINKING = 5
 GONE = (
     "Cannot find context",
     "context was destroyed",
@@ -72,7 +74,7 @@ class Tab:
         self.frames: dict[str, Frame] = {}
         self.assets = AssetMemory(session)
         self.top_id = ""
-        self.visits = 0
+        self.visits = self._visits_when_shrunk = 0
         self.is_reusable = True
         self.has_pointer = False
         self._origins: set[str] = set()
@@ -254,7 +256,7 @@ class Tab:
             self.has_pointer = False
             await self.page.mouse.move(-1, -1)
 
-    async def wipe(self) -> bool:
+    async def wipe(self, *, shrinks: bool) -> bool:
         """Tells whether the tab is as good as new. Session storage of an origin that was left cannot be reached."""
         with suppress(PlaywrightError, TimeoutError):
             async with asyncio.timeout(WIPE_SECONDS):
@@ -263,6 +265,9 @@ class Tab:
                 is_whole = self.is_reusable and self._origins <= reachable and is_alone
                 await self.leave_page()
                 self._origins.clear()
+                if shrinks and is_whole and self.visits - self._visits_when_shrunk >= VISITS_WORTH_SHRINKING:
+                    self._visits_when_shrunk = self.visits
+                    await self.send("HeapProfiler.collectGarbage")
                 return is_whole
         return False
 

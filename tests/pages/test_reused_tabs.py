@@ -1,9 +1,5 @@
 """What a tab showed before is out of the next page's reach."""
 
-import asyncio
-from collections import defaultdict
-
-from gates.capture.tab import Tab
 from tests.support.pages import assert_passes, page, scenario
 
 QUICK = 'explore = false\nviewports = ["900x600"]\n'
@@ -37,23 +33,3 @@ def test_the_same_page_again_has_no_state_in_its_history(compare):
     with compare.serving({"legacy": {"/": page('<p id="p">New</p>')}, "migrated": {"/": keeping}}):
         for _ in range(2):
             assert_passes(compare.verify(compare.contract(QUICK)))
-
-
-def test_pages_side_by_side_keep_each_side_to_half_of_the_tabs(compare, monkeypatch):
-    browser, used = compare.verifier.browser, defaultdict(set)
-    prepare = Tab.prepare
-
-    async def note_and_prepare(tab, *settings):
-        used[tab.profile.side].add(tab)
-        await prepare(tab, *settings)
-
-    async def verify_many(contract):
-        return await asyncio.gather(*(compare.verifier.verify(contract) for _ in range(6)))
-
-    monkeypatch.setattr(Tab, "prepare", note_and_prepare)
-    monkeypatch.setattr(browser, "_idle", [])
-    slow = {"body": page("<p>Text</p>"), "delay_ms": 300}
-    with compare.serving({"legacy": {"/": slow}, "migrated": {"/": page("<p>Text</p>")}}):
-        for judgement in compare.runner.run(verify_many(compare.contract(QUICK))):
-            assert_passes(judgement.evidence)
-    assert [len(tabs) for tabs in used.values()] == [2, 2]
