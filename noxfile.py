@@ -44,5 +44,7 @@ def nightly(session: nox.Session) -> None:
 @nox.session
 def benchmark(session: nox.Session) -> None:
     """Run one of benchmarks/, such as -- scaling or -- fixture repeats. By default, the quick ones."""
-    for name, *arguments in [session.posargs] if session.posargs else [["scaling"], ["report"], ["fixture"]]:
+    for name, *arguments in (
+        [session.posargs] if session.posargs else [["startup"], ["scaling"], ["report"], ["fixture"]]
+    ):
         run_module(session, f"benchmarks.{name}", *arguments)
