@@ -178,3 +178,13 @@ def test_a_huge_video_does_not_stop_the_probes(compare):
     huge = {"body": "x", "headers": {"Content-Length": "900000000", "Connection": "close"}}
     script = 'x.onclick=()=>document.body.append(Object.assign(document.createElement("video"),{src:"/huge.mp4"}))'
     assert_passes(compare(page('<button id="x">A</button>', script=script), explore=True, both={"/huge.mp4": huge}))
+
+
+def test_an_equal_probe_still_tells_what_it_saw(compare):
+    opening = page('<button id="b">More</button>', script='b.onclick=()=>b.after(document.createElement("hr"))')
+    contract = '[[tolerance]]\nselect = "hr"\nheight = "2px"\nwhy = "a thicker line"'
+    evidence = compare(opening, contract=contract, explore=True)
+    assert_passes(evidence)
+    elements = {seen.name: seen.elements for seen in evidence.seen}
+    assert elements["click #b"] == elements["load"] + 1
+    assert evidence.notes == ["The tolerance hr was not needed (a thicker line)."]
